@@ -176,7 +176,7 @@ impl<T: Packable> PackedList<T> {
         partition_point(self.len, |position| is_before(self.at(position)))
     }
 
-    #[inline]
+    #[inline(always)]
     pub fn push(&mut self, record: T) {
         if self.len.is_multiple_of(BLOCK) {
             self.add_block();
@@ -199,7 +199,7 @@ impl<T: Packable> PackedList<T> {
     }
 
     /// Its block stays unpacked until the list has grown further, or until `pack`.
-    #[inline]
+    #[inline(always)]
     pub fn at_mut(&mut self, position: usize) -> &mut T {
         &mut self.opened(position / BLOCK)[position % BLOCK]
     }

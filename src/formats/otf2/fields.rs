@@ -54,12 +54,6 @@ impl<'a> Fields<'a> {
         self.rest = self.rest.get(count..).unwrap_or_default();
     }
 
-    /// Called for each event, it keeps the processor's cache a page ahead.
-    #[inline(always)]
-    pub fn prefetch(&self) {
-        prefetch_at(self.rest.as_ptr().wrapping_add(4096));
-    }
-
     /// So many bytes, and those after them.
     #[inline(always)]
     pub fn split_at(&self, count: usize) -> Option<(Self, Self)> {
@@ -147,6 +141,12 @@ impl<'a> Fields<'a> {
         };
         Some(Self::new(self.take(length)?, self.big_endian))
     }
+}
+
+/// Called with the unread bytes at each event, it keeps the processor's cache a page ahead.
+#[inline(always)]
+pub fn prefetch_events(rest: &[u8]) {
+    prefetch_at(rest.as_ptr().wrapping_add(4096));
 }
 
 /// Hands each record of a definition file to `read`. Returns the offset at which the file is cut or

@@ -1,5 +1,7 @@
 //! A location's own definitions: what its ids mean globally, and how far off its clock is.
 
+use std::ops::Range;
+
 use rustc_hash::FxHashMap;
 
 use super::fields::{Fields, read_definitions};
@@ -127,6 +129,19 @@ impl LocalDefinitions {
         }
     }
 
+    /// Raw times whose order the correction is sure to keep. Damaged offsets can turn a clock back.
+    pub fn ordered_times(&self) -> Range<u64> {
+        const MOST_DRIFT: f64 = (1_u64 << 50) as f64;
+        let ClockSegment {
+            from, until, slope, ..
+        } = self.first_segment;
+        if slope.abs() > 0.5 {
+            return 0..0;
+        }
+        let reach = ((MOST_DRIFT / slope.abs()) as u64).min(1 << 62);
+        from.saturating_sub(reach)..from.saturating_add(reach).min(until)
+    }
+
     #[cold]
     fn corrected_by_later_segment(&self, raw: u64) -> Ticks {
         let earlier = self.segments.partition_point(|segment| segment.until < raw);
@@ -178,6 +193,22 @@ mod tests {
 
     fn clock(offsets: &[(u64, i64)], epoch: u64) -> LocalDefinitions {
         LocalDefinitions::new(Default::default(), segments(offsets.to_vec(), epoch))
+    }
+
+    #[test]
+    fn a_clock_that_damaged_offsets_turn_back_is_not_trusted_to_keep_order() {
+        assert!(
+            clock(&[(1000, 0), (2000, -5000)], 0)
+                .ordered_times()
+                .is_empty()
+        );
+        let turning_later = clock(&[(1000, 0), (2000, 10), (3000, -5000)], 0);
+        assert_eq!(turning_later.ordered_times(), 0..2000);
+
+        let start = 1_700_000_000_000_000_000;
+        let drifting = clock(&[(start, 500), (start + 1_000_000, 490)], 0);
+        assert!(drifting.ordered_times().contains(&(start + (1 << 50))));
+        assert!(clock(&[], 0).ordered_times().contains(&start));
     }
 
     #[test]

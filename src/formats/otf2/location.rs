@@ -4,12 +4,13 @@ use std::ops::{ControlFlow, Range};
 use std::sync::Arc;
 
 use super::archive::Archive;
-use super::fields::Fields;
+use super::fields::{Fields, prefetch_events};
+use super::leaf_calls::{LeafCall, LeafCalls};
 use super::local::{IdKind, LocalDefinitions};
-use super::records::{self, Record, id};
+use super::records::{self, ENTER, LEAVE, Record, id};
 use super::region_table::RegionTable;
-use super::stacks::{SharedPaths, StackId, Stacks};
-use super::usual::{self, EmptyCall};
+use super::stacks::{StackId, Stacks};
+use super::usual;
 use crate::bytes::Bytes;
 use crate::error::Result;
 use crate::model::{FunctionId, Ticks, TraceRowId};
@@ -88,7 +89,7 @@ pub struct Location {
 
 /// What a replay reports.
 pub trait Listener {
-    /// If not, a call with only messages and collectives inside counts as empty.
+    /// If not, it is not told of the messages and collectives inside leaf calls.
     const NEEDS_COMMUNICATION: bool = true;
 
     /// The stack changed, and its innermost `new_calls` calls were entered just now.
@@ -117,16 +118,18 @@ pub trait Listener {
         self.moved(pause.span.end, interrupted, 0)
     }
 
-    /// A call of the function from `caller` in which nothing else was recorded. Its times are not corrected yet.
+    /// Leaf calls in a row.
     #[inline(always)]
     fn called(
         &mut self,
-        call: &EmptyCall,
-        function: FunctionId,
+        calls: &[LeafCall],
         caller: StackId,
         location: &Location,
     ) -> ControlFlow<()> {
-        report_call(self, call, function, caller, location)
+        for call in calls {
+            report_call(self, call, caller, location)?;
+        }
+        ControlFlow::Continue(())
     }
 
     /// Any other event. It comes before the move that it may cause.
@@ -138,17 +141,16 @@ pub trait Listener {
     }
 }
 
-/// Tells of a call with nothing inside as of any other.
+/// Tells of a leaf call as of any other.
 #[inline(always)]
 pub fn report_call(
     listener: &mut (impl Listener + ?Sized),
-    call: &EmptyCall,
-    function: FunctionId,
+    call: &LeafCall,
     caller: StackId,
     location: &Location,
 ) -> ControlFlow<()> {
-    if let Some(callee) = location.stacks.entered(caller, function) {
-        listener.entered(location.local.corrected(call.enter), callee, function)?;
+    if let Some(callee) = location.stacks.entered(caller, call.function) {
+        listener.entered(location.local.corrected(call.enter), callee, call.function)?;
         listener.returned(location.local.corrected(call.leave), caller)?;
     }
     ControlFlow::Continue(())
@@ -190,24 +192,6 @@ impl Location {
         let count = archive.definitions.regions.len();
         let function = |region| self.look_up_function(archive, region);
         self.regions = RegionTable::new(count, self.file.size(), function);
-    }
-
-    /// The stack after an enter of the region, which is added if it is new.
-    #[inline(always)]
-    pub fn enter(
-        &mut self,
-        archive: &Archive,
-        caller: StackId,
-        region: u32,
-        paths: &SharedPaths,
-    ) -> StackId {
-        if let Some(callee) = self.regions.callee(caller, region) {
-            return callee;
-        }
-        let function = self.function(archive, region);
-        let callee = self.stacks.enter(caller, function, paths);
-        self.regions.note_call(caller, region, callee);
-        callee
     }
 
     /// The stack after a leave of the region, if that names the innermost call.
@@ -333,20 +317,25 @@ impl Location {
         let mut fields = Fields::new(bytes, self.big_endian);
         let mut now = self.local.corrected(0);
         let mut last_call = None;
+        let mut leaf_calls = LeafCalls::default();
+        let communicating = if L::NEEDS_COMMUNICATION {
+            0..0
+        } else {
+            0..u64::MAX
+        };
         loop {
-            fields.prefetch();
-            if usual::empty_call(&fields).is_some() {
-                let (size, leave) = self.replay_empty_calls(archive, fields, *stack, listener)?;
-                fields.skip(size);
-                now = self.local.corrected(leave);
-            }
-            if !L::NEEDS_COMMUNICATION
-                && let Some(call) = usual::communicating_call(&fields)
+            prefetch_events(fields.rest());
+            if let Some(kind) = usual::kind_after_enter(&fields)
+                && (kind == LEAVE || kind != ENTER && !L::NEEDS_COMMUNICATION)
             {
-                listener.called(&call, self.function(archive, call.region), *stack, self)?;
-                fields.skip(call.size);
-                now = self.local.corrected(call.leave);
-                continue;
+                let calls =
+                    leaf_calls.read(fields.rest(), self.regions.functions(), &communicating);
+                if let Some(last) = calls.last() {
+                    listener.called(calls, *stack, self)?;
+                    fields.skip(fields.remaining() - last.remaining);
+                    now = self.local.corrected(last.leave);
+                    continue;
+                }
             }
             let record = match usual::timed(&fields) {
                 Some(event) => {
@@ -360,8 +349,7 @@ impl Location {
                 Some(Record::Time(raw)) => now = self.local.corrected(raw),
                 Some(Record::Enter(region)) => {
                     let function = self.function(archive, region);
-                    let noted = self.regions.callee(*stack, region);
-                    if let Some(callee) = noted.or_else(|| self.stacks.entered(*stack, function)) {
+                    if let Some(callee) = self.stacks.entered(*stack, function) {
                         last_call = Some((region, std::mem::replace(stack, callee)));
                         listener.entered(now, callee, function)?;
                     }
@@ -401,26 +389,6 @@ impl Location {
                 }
             }
         }
-    }
-
-    /// Those that come next. Gives their size, and the raw time of the last leave.
-    #[inline(never)]
-    fn replay_empty_calls(
-        &self,
-        archive: &Archive,
-        fields: Fields<'_>,
-        caller: StackId,
-        listener: &mut impl Listener,
-    ) -> ControlFlow<(), (usize, u64)> {
-        let mut rest = fields;
-        let mut leave = 0;
-        while let Some(call) = usual::empty_call(&rest) {
-            rest.skip(call.size);
-            rest.prefetch();
-            leave = call.leave;
-            listener.called(&call, self.function(archive, call.region), caller, self)?;
-        }
-        ControlFlow::Continue((fields.remaining() - rest.remaining(), leave))
     }
 
     fn jump_at(&self, end_offset: u64) -> Option<&Jump> {

@@ -5,9 +5,11 @@
 
 mod anchor;
 mod archive;
+mod call_table;
 mod communication;
 mod definitions;
 mod fields;
+mod leaf_calls;
 mod limits;
 mod local;
 mod location;

@@ -1,11 +1,10 @@
 //! Call stacks. Each location numbers the stacks that it has had, so its whole state at any moment is
 //! one small id, which an index can store.
 
-use std::hash::{Hash, Hasher};
-
 use parking_lot::Mutex;
 use rustc_hash::FxHashMap;
 
+use super::call_table::{CallTable, Calls};
 use super::regions::Regions;
 use crate::model::{ContextId, FunctionId, Kind, Site, Tree, TreeBuilder};
 
@@ -43,7 +42,7 @@ impl Stack {
 
 pub struct Stacks {
     all: Vec<Stack>,
-    calls: FxHashMap<CallKey, StackId>,
+    calls: CallTable,
     teams: FxHashMap<(StackId, ContextId), StackId>,
     /// By floor and calling-context definition.
     unwound: FxHashMap<(StackId, u32), StackId>,
@@ -55,22 +54,11 @@ impl Default for Stacks {
     fn default() -> Self {
         Self {
             all: vec![Stack::default(); 2],
-            calls: FxHashMap::default(),
+            calls: CallTable::default(),
             teams: FxHashMap::default(),
             unwound: FxHashMap::default(),
             is_root_working: false,
         }
-    }
-}
-
-/// A caller and a function. It hashes as one word but needs no padding beside a `StackId`.
-#[derive(Clone, Copy, PartialEq, Eq)]
-struct CallKey(StackId, FunctionId);
-
-impl Hash for CallKey {
-    #[inline(always)]
-    fn hash<H: Hasher>(&self, hasher: &mut H) {
-        hasher.write_u64(u64::from(self.0.0) << 32 | u64::from(self.1.0));
     }
 }
 
@@ -98,7 +86,13 @@ impl Stacks {
 
     #[inline(always)]
     pub fn entered(&self, caller: StackId, function: FunctionId) -> Option<StackId> {
-        self.calls.get(&CallKey(caller, function)).copied()
+        self.callees(caller).get(function).map(StackId)
+    }
+
+    /// The stacks with one more call.
+    #[inline(always)]
+    pub fn callees(&self, caller: StackId) -> Calls<'_> {
+        self.calls.of(caller.index())
     }
 
     #[inline(always)]
@@ -119,7 +113,7 @@ impl Stacks {
             floor: caller.floor,
             depth: caller.depth + 1,
         });
-        self.calls.insert(CallKey(below, function), id);
+        self.calls.insert(below.index(), function, id.0);
         id
     }
 
@@ -175,7 +169,12 @@ impl Stacks {
         self.all
             .iter_mut()
             .for_each(|stack| stack.context = contexts[stack.context.index()]);
+    }
+
+    /// To be called once the location has been read.
+    pub fn shrink_to_fit(&mut self) {
         self.all.shrink_to_fit();
+        self.calls.shrink_to_fit();
     }
 }
 

@@ -3,11 +3,13 @@
 use std::ops::ControlFlow;
 
 use super::archive::Archive;
+use super::call_table::{CallTable, Calls};
+use super::leaf_calls::{LeafCall, MOST_LEAF_CALLS};
+use super::local::LocalDefinitions;
 use super::location::{Listener, Location};
 use super::stacks::{StackId, Stacks};
-use super::usual::EmptyCall;
 use crate::error::Result;
-use crate::model::{ContextId, FunctionId, Interest, Step, Ticks, Tree};
+use crate::model::{ContextId, Interest, Step, Ticks, Tree};
 
 /// So many steps stay in the processor's first cache, and a short search reads few too many.
 const BATCH: usize = 256;
@@ -16,76 +18,18 @@ const NEEDLESS_MOVES_PER_STEP: u64 = 256;
 
 /// The context of each call, by its caller's context and its function. The locations' own tables tell the same, but
 /// one for all stays in the processor's cache while a pass goes from row to row.
-pub struct Callees {
-    /// By context, where its table starts in `slots`, and the table's size less one, which is a mask.
-    tables: Vec<(usize, u32)>,
-    /// A hash table for each caller, with linear probing. The root, which nobody calls, marks a free slot.
-    slots: Vec<(FunctionId, ContextId)>,
-}
+pub struct Callees(CallTable);
 
 impl Callees {
-    const FREE: (FunctionId, ContextId) = (FunctionId(0), ContextId::ROOT);
-
     pub fn of(tree: &Tree) -> Self {
-        let calls = || {
-            tree.ids()
-                .filter_map(|callee| Some((tree.parent(callee)?, callee)))
-        };
-        let mut counts = vec![0_usize; tree.count()];
-        for (caller, _) in calls() {
-            counts[caller.index()] += 1;
-        }
-        // The first slot stays free, and serves all that call nothing.
-        let mut slot_count = 1;
-        let table = |count: usize| {
-            if count == 0 {
-                return (0, 0);
+        let mut calls = CallTable::default();
+        for callee in tree.ids() {
+            if let Some(caller) = tree.parent(callee) {
+                calls.insert(caller.index(), tree.site(callee).function, callee.0);
             }
-            let size = (count + count / 4 + 1).next_power_of_two();
-            slot_count += size;
-            (slot_count - size, (size - 1) as u32)
-        };
-        let tables = counts.into_iter().map(table).collect();
-        let mut callees = Self {
-            tables,
-            slots: vec![Self::FREE; slot_count],
-        };
-        for (caller, callee) in calls() {
-            let function = tree.site(callee).function;
-            let slot = callees.slot(caller, function);
-            callees.slots[slot] = (function, callee);
         }
-        callees
-    }
-
-    /// That of the call, or else the free one that it would take.
-    #[inline(always)]
-    fn slot(&self, caller: ContextId, function: FunctionId) -> usize {
-        let (start, mask) = self.tables[caller.index()];
-        // Functions are numbered in a row, and so seldom share their low bits. The others move those that do apart.
-        let mut position = function.0.wrapping_add(
-            (function.0 & !mask)
-                .wrapping_mul(0x9E37_79B1)
-                .rotate_left(16),
-        );
-        loop {
-            let slot = start + (position & mask) as usize;
-            let (known, callee) = self.slots[slot];
-            if known == function || callee == ContextId::ROOT {
-                return slot;
-            }
-            position = position.wrapping_add(1);
-        }
-    }
-
-    #[inline(always)]
-    fn get(&self, caller: ContextId, function: FunctionId) -> Option<ContextId> {
-        let (_, callee) = self.slots[self.slot(caller, function)];
-        if callee == ContextId::ROOT {
-            None
-        } else {
-            Some(callee)
-        }
+        calls.shrink_to_fit();
+        Self(calls)
     }
 }
 
@@ -113,7 +57,7 @@ impl StepReader<'_> {
             context: None,
         };
         let batcher = Batcher {
-            steps: [none; BATCH + 1],
+            steps: [none; _],
             count: 0,
             visit,
         };
@@ -137,6 +81,7 @@ impl StepReader<'_> {
             interest,
             from,
             held: None,
+            has_passed_start: false,
             caller: ContextId::ROOT,
             running: None,
             needless_moves: 0,
@@ -158,13 +103,45 @@ impl StepReader<'_> {
     }
 }
 
+/// Makes the steps of one caller's leaf calls.
+struct CallStepper<'a> {
+    callees: Calls<'a>,
+    /// `None` while the location is idle between them.
+    caller: Option<ContextId>,
+    local: &'a LocalDefinitions,
+}
+
+impl CallStepper<'_> {
+    /// Into the call and out of it. One that the scan has not seen leaves its time to the caller.
+    #[inline(always)]
+    fn steps(&self, call: &LeafCall) -> [Step; 2] {
+        let enter = Step {
+            time: self.local.corrected(call.enter),
+            context: self
+                .callees
+                .get(call.function)
+                .map(ContextId)
+                .or(self.caller),
+        };
+        let leave = Step {
+            time: self.local.corrected(call.leave),
+            context: self.caller,
+        };
+        [enter, leave]
+    }
+}
+
 trait Sink {
     fn take(&mut self, step: Step) -> ControlFlow<()>;
 
     #[inline(always)]
-    fn take_pair(&mut self, [first, second]: [Step; 2]) -> ControlFlow<()> {
-        self.take(first)?;
-        self.take(second)
+    fn take_calls(&mut self, calls: &[LeafCall], stepper: &CallStepper<'_>) -> ControlFlow<()> {
+        for call in calls {
+            let [enter, leave] = stepper.steps(call);
+            self.take(enter)?;
+            self.take(leave)?;
+        }
+        ControlFlow::Continue(())
     }
 }
 
@@ -176,22 +153,19 @@ impl Sink for &mut dyn FnMut(Step) -> ControlFlow<()> {
 }
 
 struct Batcher<'a> {
-    /// A pair may end one past a full batch.
-    steps: [Step; BATCH + 1],
+    /// Leaf calls may reach past a full batch.
+    steps: [Step; BATCH + 2 * MOST_LEAF_CALLS],
     count: usize,
     visit: &'a mut dyn FnMut(&[Step]) -> ControlFlow<()>,
 }
 
 impl Batcher<'_> {
     #[inline(always)]
-    fn add<const N: usize>(&mut self, steps: [Step; N]) -> ControlFlow<()> {
-        let count = self.count + N;
-        self.steps[self.count..count].copy_from_slice(&steps);
-        if count < BATCH {
-            self.count = count;
+    fn hand_on_if_full(&mut self) -> ControlFlow<()> {
+        if self.count < BATCH {
             return ControlFlow::Continue(());
         }
-        self.count = 0;
+        let count = std::mem::take(&mut self.count);
         (self.visit)(&self.steps[..count])
     }
 }
@@ -199,12 +173,19 @@ impl Batcher<'_> {
 impl Sink for Batcher<'_> {
     #[inline(always)]
     fn take(&mut self, step: Step) -> ControlFlow<()> {
-        self.add([step])
+        self.steps[self.count] = step;
+        self.count += 1;
+        self.hand_on_if_full()
     }
 
     #[inline(always)]
-    fn take_pair(&mut self, steps: [Step; 2]) -> ControlFlow<()> {
-        self.add(steps)
+    fn take_calls(&mut self, calls: &[LeafCall], stepper: &CallStepper<'_>) -> ControlFlow<()> {
+        let (pairs, _) = self.steps[self.count..].as_chunks_mut();
+        for (pair, call) in pairs[..calls.len()].iter_mut().zip(calls) {
+            *pair = stepper.steps(call);
+        }
+        self.count += 2 * calls.len();
+        self.hand_on_if_full()
     }
 }
 
@@ -215,6 +196,7 @@ struct Emitter<'a, S> {
     from: Ticks,
     /// Each step is held back until the next shows that it is the last one at or before `from`.
     held: Option<Step>,
+    has_passed_start: bool,
     /// The context that calls are made from, and the one whose time passes. They differ while the location is idle.
     caller: ContextId,
     running: Option<ContextId>,
@@ -235,11 +217,12 @@ impl<S: Sink> Emitter<'_, S> {
     #[inline(always)]
     fn step(&mut self, time: Ticks, context: Option<ContextId>) -> ControlFlow<()> {
         let step = Step { time, context };
-        if time <= self.from {
-            self.held = Some(step);
-            return ControlFlow::Continue(());
-        }
-        if self.held.is_some() {
+        if !self.has_passed_start {
+            if time <= self.from {
+                self.held = Some(step);
+                return ControlFlow::Continue(());
+            }
+            self.has_passed_start = true;
             self.release()?;
         }
         self.sink.take(step)
@@ -271,32 +254,24 @@ impl<S: Sink> Listener for Emitter<'_, S> {
         self.step(time, self.running)
     }
 
-    #[inline(always)]
-    fn called(
-        &mut self,
-        call: &EmptyCall,
-        function: FunctionId,
-        _: StackId,
-        location: &Location,
-    ) -> ControlFlow<()> {
-        let is_heeded = self.running.is_none()
-            || self
-                .interest
-                .is_none_or(|interest| interest.includes(function));
-        if is_heeded && let Some(callee) = self.callees.get(self.caller, function) {
-            let enter = Step {
-                time: location.local.corrected(call.enter),
-                context: Some(callee),
-            };
-            let leave = Step {
-                time: location.local.corrected(call.leave),
-                context: self.running,
-            };
-            if enter.time > self.from && self.held.is_none() {
-                return self.sink.take_pair([enter, leave]);
-            }
+    #[inline(never)]
+    fn called(&mut self, calls: &[LeafCall], _: StackId, location: &Location) -> ControlFlow<()> {
+        let stepper = CallStepper {
+            callees: self.callees.0.of(self.caller.index()),
+            caller: self.running,
+            local: &location.local,
+        };
+        let interest = self.interest.filter(|_| self.running.is_some());
+        if interest.is_none() && self.has_passed_start {
+            return self.sink.take_calls(calls, &stepper);
+        }
+        let is_heeded = |call: &LeafCall| interest.is_none_or(|it| it.includes(call.function));
+        let mut later = calls;
+        while let Some(position) = later.iter().position(is_heeded) {
+            let [enter, leave] = stepper.steps(&later[position]);
             self.step(enter.time, enter.context)?;
             self.step(leave.time, leave.context)?;
+            later = &later[position + 1..];
         }
         ControlFlow::Continue(())
     }

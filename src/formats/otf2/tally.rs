@@ -136,13 +136,17 @@ impl Tally {
         entry(&mut self.costs, stack).visits += 1;
     }
 
+    /// One visit of each stack, with its ticks. Gives the sum of those.
     #[inline(always)]
-    pub fn spend_in_visit(&mut self, stack: StackId, ticks: Ticks) {
-        let cost = entry(&mut self.costs, stack);
-        *cost = Cost {
-            ticks: cost.ticks + ticks,
-            visits: cost.visits + 1,
-        };
+    pub fn spend_in_visits(&mut self, stacks: &[StackId], ticks: &[Ticks]) -> Ticks {
+        let mut sum = 0;
+        for (&stack, &ticks) in stacks.iter().zip(ticks) {
+            let cost = entry(&mut self.costs, stack);
+            cost.ticks += ticks;
+            cost.visits += 1;
+            sum += ticks;
+        }
+        sum
     }
 
     pub fn ticks(&self, stack: StackId) -> Ticks {

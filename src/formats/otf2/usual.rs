@@ -5,15 +5,17 @@
 use byteorder::{ByteOrder, LittleEndian};
 
 use super::fields::Fields;
-use super::records::{ENTER, FIRST_EVENT, LEAVE, Record, TIME, has_no_length, id};
+use super::records::{ENTER, FIRST_EVENT, LEAVE, Record, TIME, has_no_length};
 
 /// A timestamp's id and value.
 pub const TIME_SIZE: usize = 9;
 /// After the timestamp, the event's id and one byte that gives the length of the rest.
-const HEAD: usize = TIME_SIZE + 2;
-const WIDEST_REGION: usize = 4;
+pub const HEAD: usize = TIME_SIZE + 2;
+/// A timestamp, and the eight bytes after it.
+pub const PEEKED: usize = TIME_SIZE + 8;
+pub const WIDEST_REGION: usize = 4;
 /// By the width of a region's number, the bits of an enter or a leave among the eight bytes at its start.
-const RECORD_BITS: [u64; WIDEST_REGION + 1] = [
+pub const RECORD_BITS: [u64; WIDEST_REGION + 1] = [
     0xFFFF,
     0xFF_FFFF,
     0xFFFF_FFFF,
@@ -31,7 +33,7 @@ pub struct Timed<'a> {
 
 #[inline(always)]
 pub fn timed<'a>(fields: &Fields<'a>) -> Option<Timed<'a>> {
-    let bytes: &[u8; TIME_SIZE + 8] = fields.peek()?;
+    let bytes: &[u8; PEEKED] = fields.peek()?;
     if bytes[0] != TIME || fields.big_endian {
         return None;
     }
@@ -63,139 +65,42 @@ pub fn timed<'a>(fields: &Fields<'a>) -> Option<Timed<'a>> {
 }
 
 #[inline(always)]
-fn region_of(record: u64) -> u32 {
+pub fn region_of(record: u64) -> u32 {
     (record >> 16) as u32
 }
 
-/// A call in which nothing else was recorded: a time, an enter, a time and the region's leave.
-pub struct EmptyCall {
-    pub region: u32,
-    pub enter: u64,
-    pub leave: u64,
-    /// Of its records, in bytes.
-    pub size: usize,
-}
-
-/// Most events of most traces are such calls, which are quicker to decode together.
+/// The kind of the second event, if the first is an enter. It tells quickly whether a leaf call may come next.
 #[inline(always)]
-pub fn empty_call(fields: &Fields<'_>) -> Option<EmptyCall> {
-    let bytes: &[u8; HEAD + WIDEST_REGION + TIME_SIZE + 8] = fields.peek()?;
-    if bytes[TIME_SIZE] != ENTER {
-        return None;
-    }
+pub fn kind_after_enter(fields: &Fields<'_>) -> Option<u8> {
+    let bytes: &[u8; HEAD + WIDEST_REGION + HEAD] = fields.peek()?;
     let width = usize::from(bytes[HEAD - 1]);
-    let bits = RECORD_BITS.get(width)?;
-    let second = &bytes[HEAD + width..];
-    let enter = LittleEndian::read_u64(&bytes[TIME_SIZE..]) & bits;
-    let leave = LittleEndian::read_u64(&second[TIME_SIZE..]) & bits;
-    let is_its_leave = enter ^ leave == u64::from(ENTER ^ LEAVE);
-    if !is_its_leave || bytes[0] != TIME || second[0] != TIME || fields.big_endian {
+    if bytes[TIME_SIZE] != ENTER || width > WIDEST_REGION || fields.big_endian {
         return None;
     }
-    Some(EmptyCall {
-        region: region_of(enter),
-        enter: LittleEndian::read_u64(&bytes[1..]),
-        leave: LittleEndian::read_u64(&second[1..]),
-        size: 2 * (HEAD + width),
-    })
-}
-
-/// A call with only messages and collectives inside, which is as good as empty to a reader that ignores those.
-#[inline(always)]
-pub fn communicating_call(fields: &Fields<'_>) -> Option<EmptyCall> {
-    let first = timed(fields)?;
-    let Record::Enter(region) = first.record else {
-        return None;
-    };
-    let mut rest = first.rest;
-    loop {
-        let event = timed(&rest)?;
-        rest = event.rest;
-        match event.record {
-            Record::Event(id::SEND..=id::COLLECTIVE_END, _) => {}
-            Record::Leave(left) if left == region => {
-                return Some(EmptyCall {
-                    region,
-                    enter: first.time,
-                    leave: event.time,
-                    size: fields.remaining() - rest.remaining(),
-                });
-            }
-            _ => return None,
-        }
-    }
+    Some(bytes[HEAD + width + TIME_SIZE])
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::formats::otf2::fields::END_OF_FILE;
     use crate::formats::otf2::records;
 
     fn time(time: u64) -> Vec<u8> {
         [&[TIME][..], &time.to_le_bytes()].concat()
     }
 
-    fn call(entered: &[u8], left: &[u8]) -> Vec<u8> {
-        [
-            &time(700)[..],
-            &[ENTER],
-            entered,
-            &time(900),
-            &[LEAVE],
-            left,
-            &[END_OF_FILE; 10],
-        ]
-        .concat()
-    }
-
     #[test]
-    fn an_empty_call_is_read_at_every_width_of_its_region() {
-        for (number, region) in [
-            (&[0][..], 0),
-            (&[1, 7], 7),
-            (&[2, 0, 1], 256),
-            (&[4, 1, 0, 0, 128], (1 << 31) + 1),
-        ] {
-            let bytes = call(number, number);
-            let found = empty_call(&Fields::new(&bytes, false)).unwrap();
-            assert_eq!(
-                (found.region, found.enter, found.leave, found.size),
-                (region, 700, 900, bytes.len() - 10)
-            );
-        }
-    }
-
-    #[test]
-    fn anything_else_is_left_to_the_general_reader() {
-        for (entered, left) in [
-            (&[1, 7][..], &[1, 8][..]),
-            (&[1, 7], &[2, 7, 1]),
-            (&[0xFF], &[0xFF]),
-        ] {
-            assert!(empty_call(&Fields::new(&call(entered, left), false)).is_none());
-        }
-        assert!(empty_call(&Fields::new(&call(&[1, 7], &[1, 7]), true)).is_none());
-    }
-
-    #[test]
-    fn a_communicating_call_has_nothing_else_inside() {
-        let with_inside = |kind: u8, left: u8| {
-            let inside = [&time(800)[..], &[kind, 1, 7]].concat();
-            let entered = [&[1, 7][..], &inside, &inside].concat();
-            let bytes = call(&entered, &[1, left]);
-            let found = communicating_call(&Fields::new(&bytes, false))?;
-            Some((
-                found.region,
-                found.enter,
-                found.leave,
-                bytes.len() - found.size,
-            ))
+    fn the_kind_after_an_enter_is_found_at_every_width_of_its_region() {
+        let kind_after = |kind: u8, region: &[u8], big_endian: bool| {
+            let bytes = [&time(700)[..], &[kind], region, &time(900), &[LEAVE; 10]].concat();
+            kind_after_enter(&Fields::new(&bytes, big_endian))
         };
-        assert_eq!(with_inside(id::SEND, 7), Some((7, 700, 900, 10)));
-        assert_eq!(with_inside(id::SEND, 8), None);
-        assert_eq!(with_inside(ENTER, 7), None);
-        assert_eq!(with_inside(id::TASK_SWITCH, 7), None);
+        for region in [&[0][..], &[1, 7], &[2, 0, 1], &[4, 1, 0, 0, 128]] {
+            assert_eq!(kind_after(ENTER, region, false), Some(LEAVE));
+            assert_eq!(kind_after(ENTER, region, true), None);
+            assert_eq!(kind_after(LEAVE, region, false), None);
+        }
+        assert_eq!(kind_after(ENTER, &[0xFF], false), None);
     }
 
     #[test]

@@ -6,6 +6,7 @@ use rustc_hash::FxHashMap;
 
 use super::pending::{AwaitsLeave, Finished, Part, Started};
 use super::recorder::Recorder;
+use super::small_map::SmallMap;
 use crate::formats::otf2::archive::Archive;
 use crate::formats::otf2::fields::{Fields, UNDEFINED};
 use crate::formats::otf2::local::IdKind;
@@ -81,7 +82,7 @@ impl Recorder<'_> {
             sent,
             received,
         };
-        let parts = self.parts.entry(series).or_default();
+        let parts = self.parts.get_or_default(series);
         let position = parts.len();
         parts.push(Part {
             member,
@@ -103,10 +104,10 @@ impl Recorder<'_> {
 }
 
 /// `parts` has an entry for each row.
-pub fn assemble(archive: &Archive, parts: Vec<FxHashMap<Series, PackedList<Part>>>) -> Collectives {
+pub fn assemble(archive: &Archive, parts: Vec<SmallMap<Series, PackedList<Part>>>) -> Collectives {
     let mut by_series: BTreeMap<Series, BTreeMap<u32, PackedList<Part>>> = BTreeMap::new();
-    for (of_row, &process) in parts.into_iter().zip(&archive.system.processes) {
-        for (series, mut parts) in of_row {
+    for (mut of_row, &process) in parts.into_iter().zip(&archive.system.processes) {
+        for (series, mut parts) in of_row.drain() {
             let of_process = by_series
                 .entry(series)
                 .or_default()

@@ -136,7 +136,8 @@ impl Recorder<'_> {
         let rank = fields.c32()?;
         let communicator = self.global(IdKind::Communicator, fields)?;
         let tag = fields.c32()?;
-        if let Some(&known) = self.messages.channels.get(&(communicator, rank, tag)) {
+        let key = u128::from(communicator) << 64 | u128::from(rank) << 32 | u128::from(tag);
+        if let Some(&mut known) = self.messages.channels.get_mut(key) {
             return known;
         }
         let position = self.peer(communicator, rank).map(|peer| {
@@ -147,9 +148,7 @@ impl Recorder<'_> {
             });
             self.log.channels.len() as u32 - 1
         });
-        self.messages
-            .channels
-            .insert((communicator, rank, tag), position);
+        self.messages.channels.insert(key, position);
         position
     }
 

@@ -11,6 +11,7 @@ mod pending;
 mod recorder;
 mod requests;
 mod rma;
+mod small_map;
 mod teams;
 mod tracks;
 

@@ -3,6 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::matching::Posting;
+use super::small_map::SmallMap;
 use crate::model::communication::{
     Epoch, ForkedWorker, Member, Series, ShortSpan, TeamArrival, WindowId,
 };
@@ -10,8 +11,8 @@ use crate::model::{Packable, Ticks, TraceRowId};
 
 #[derive(Default)]
 pub struct OpenMessages {
-    /// By the communicator, rank and tag as the events give them.
-    pub channels: FxHashMap<(u32, u32, u32), Option<u32>>,
+    /// By the communicator, rank and tag as the events give them. As one number they stay in registers.
+    pub channels: SmallMap<u128, Option<u32>>,
     /// The channel of each message that a matching probe has taken. The probe posts its receive.
     pub probed: FxHashMap<u64, (u32, Posting)>,
     pub posting_count: u32,
@@ -48,7 +49,7 @@ pub enum Finished {
 
 #[derive(Default)]
 pub struct Requests {
-    pub open: FxHashMap<u64, (Ticks, Started)>,
+    pub open: SmallMap<u64, (Ticks, Started)>,
     /// Requests whose id was used again before this thread finished them.
     pub unfinished: Vec<(u64, (Ticks, Started))>,
     /// Completions of requests that this thread did not start.
@@ -65,7 +66,7 @@ impl Requests {
     }
 
     pub fn take(&mut self, request: u64) -> Option<Started> {
-        self.open.remove(&request).map(|(_, started)| started)
+        self.open.remove(request).map(|(_, started)| started)
     }
 }
 

@@ -8,16 +8,17 @@ use super::matching::ReceiveOrder;
 use super::pending::{
     AwaitsLeave, OpenMessages, OpenRma, OpenTeams, Part, Requests, Started, TeamBarrierId,
 };
+use super::small_map::SmallMap;
 use super::tracks::Tracks;
 use crate::error::Result;
 use crate::formats::otf2::archive::Archive;
 use crate::formats::otf2::fields::Fields;
+use crate::formats::otf2::leaf_calls::LeafCall;
 use crate::formats::otf2::local::IdKind;
 use crate::formats::otf2::location::{Change, Jump, Listener, Location, PausedSpan, report_call};
 use crate::formats::otf2::records::id;
 use crate::formats::otf2::regions::Role;
 use crate::formats::otf2::stacks::StackId;
-use crate::formats::otf2::usual::EmptyCall;
 use crate::model::communication::{Call, RowLog, Series, ShortSpan, TeamArrival};
 use crate::model::{ContextId, FunctionId, PackedList, Ticks, TraceRowId};
 use crate::order::OrderBy;
@@ -56,7 +57,7 @@ pub struct Recorder<'a> {
     pub requests: Requests,
     pub rma: OpenRma,
     pub tracks: Tracks,
-    pub parts: FxHashMap<Series, PackedList<Part>>,
+    pub parts: SmallMap<Series, PackedList<Part>>,
     pub teams: OpenTeams,
     /// The latest begin of a collective, and of a window's collective.
     pub collective_begin: Option<Ticks>,
@@ -94,7 +95,7 @@ impl<'a> Recorder<'a> {
             requests: Requests::default(),
             rma: OpenRma::default(),
             tracks: Tracks::default(),
-            parts: FxHashMap::default(),
+            parts: SmallMap::default(),
             teams: OpenTeams::default(),
             collective_begin: None,
             rma_collective_begin: None,
@@ -142,10 +143,12 @@ impl<'a> Recorder<'a> {
     }
 
     /// When the innermost call was entered.
+    #[inline(always)]
     pub fn call_start(&self, now: Ticks) -> Ticks {
         self.frames.last().map_or(now, |frame| frame.enter)
     }
 
+    #[inline(always)]
     pub fn context(&self) -> ContextId {
         self.frames.last().map_or(ContextId::ROOT, |frame| {
             self.location.stacks.get(frame.stack).context
@@ -190,13 +193,13 @@ impl<'a> Recorder<'a> {
             }
             AwaitsLeave::Receive { request } => {
                 if let Some((_, Started::Receive { posted, length, .. })) =
-                    self.requests.open.get_mut(&request)
+                    self.requests.open.get_mut(request)
                 {
                     *length = ShortSpan::between(*posted, leave);
                 }
             }
             AwaitsLeave::Collective { series, position } => {
-                if let Some(parts) = self.parts.get_mut(&series) {
+                if let Some(parts) = self.parts.get_mut(series) {
                     let member = &mut parts.at_mut(position).member;
                     member.until_leave = ShortSpan::between(member.end, leave);
                 }
@@ -394,15 +397,21 @@ impl Listener for Recorder<'_> {
     #[inline(always)]
     fn called(
         &mut self,
-        call: &EmptyCall,
-        function: FunctionId,
+        calls: &[LeafCall],
         caller: StackId,
         location: &Location,
     ) -> ControlFlow<()> {
-        if self.archive.regions.role(function) == Role::Plain {
-            return ControlFlow::Continue(());
+        let regions = &self.archive.regions;
+        let mut later = calls;
+        // The search is a loop of its own, since it passes nearly all.
+        while let Some(position) = later
+            .iter()
+            .position(|call| regions.role(call.function) != Role::Plain)
+        {
+            report_call(self, &later[position], caller, location)?;
+            later = &later[position + 1..];
         }
-        report_call(self, call, function, caller, location)
+        ControlFlow::Continue(())
     }
 
     #[inline(always)]

@@ -10,7 +10,7 @@ use crate::order::OrderBy;
 impl Recorder<'_> {
     #[inline(always)]
     pub fn finish_request(&mut self, request: u64, now: Ticks, finished: Finished) {
-        match (self.requests.open.remove(&request), finished) {
+        match (self.requests.open.remove(request), finished) {
             (Some((_, Started::Send { position })), Finished::Send { call }) => {
                 self.log.sends.at_mut(position).call = call
             }
@@ -42,9 +42,9 @@ impl Recorder<'_> {
                 }
             }
             (Started::Collective, Finished::Collective { series, position }) => {
-                self.parts
-                    .entry(series)
-                    .and_modify(|parts| parts.at_mut(position).member.start = time);
+                if let Some(parts) = self.parts.get_mut(series) {
+                    parts.at_mut(position).member.start = time;
+                }
             }
             _ => {}
         }

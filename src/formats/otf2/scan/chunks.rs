@@ -7,15 +7,18 @@ use super::shared::Shared;
 use super::state::{Cursor, Scan, State};
 use crate::bytes::Bytes;
 use crate::error::Result;
-use crate::formats::otf2::fields::{CHUNK_HEADER_SIZE, Fields};
+use crate::formats::otf2::fields::{CHUNK_HEADER_SIZE, Fields, prefetch_events};
+use crate::formats::otf2::leaf_calls::{LeafCall, LeafCalls, MOST_LEAF_CALLS};
 use crate::formats::otf2::location::{self, Checkpoint, PausedSpan};
-use crate::formats::otf2::records::{self, Record, id};
+use crate::formats::otf2::records::{self, ENTER, Record, id};
 use crate::formats::otf2::stacks::StackId;
 use crate::formats::otf2::usual::{self, TIME_SIZE};
 use crate::model::Ticks;
 
 /// A search decodes half this many bytes on average, and the index takes 1 % of the file's size.
 const CHECKPOINT_SPACING: u64 = 2048;
+/// A checkpoint may come so many bytes late, so that it does not fall inside a leaf call.
+const CHECKPOINT_SLACK: usize = 256;
 
 impl Scan {
     /// Reads on to the end, or to a team whose master has not been read that far.
@@ -101,17 +104,25 @@ impl Scan {
         // It is 0 during a pause, so that every timestamp takes the slow path and the usual one needs no test for it.
         let mut next_checkpoint = 0;
         let mut last_call = None;
-        let mut visits = Vec::new();
+        let mut leaf_calls = LeafCalls::default();
+        let ordered_times = self.location.local.ordered_times();
         let ending = loop {
-            fields.prefetch();
+            prefetch_events(fields.rest());
             offset = end_offset - fields.remaining() as u64;
-            if offset < next_checkpoint && usual::empty_call(&fields).is_some() {
+            if offset < next_checkpoint
+                && usual::kind_after_enter(&fields).is_some_and(|kind| kind != ENTER)
+            {
+                let room = fields
+                    .remaining()
+                    .min((next_checkpoint - offset) as usize + CHECKPOINT_SLACK);
+                let functions = self.location.regions.functions();
+                let calls = leaf_calls.read(&fields.rest()[..room], functions, &ordered_times);
                 self.cursor = cursor;
-                let room = (next_checkpoint - offset) as usize;
-                fields.skip(self.read_empty_calls(shared, fields, room, &mut visits));
-                count += u64::from(self.cursor.steps.wrapping_sub(cursor.steps));
-                cursor = self.cursor;
-                offset = end_offset - fields.remaining() as u64;
+                if let Some(last) = self.spend_in_leaf_calls(shared, calls) {
+                    fields.skip(room - last.remaining);
+                    cursor = self.cursor;
+                    continue;
+                }
             }
             let record = if offset < next_checkpoint
                 && let Some(event) = usual::timed(&fields)
@@ -143,9 +154,9 @@ impl Scan {
                     continue;
                 }
                 Some(Record::Enter(region)) => {
-                    let stack = self
-                        .location
-                        .enter(archive, cursor.stack, region, shared.paths);
+                    let function = self.location.function(archive, region);
+                    let stacks = &mut self.location.stacks;
+                    let stack = stacks.enter(cursor.stack, function, shared.paths);
                     last_call = Some((region, cursor.stack));
                     cursor.move_to(stack, &mut self.tally);
                     self.tally.visit(stack);
@@ -202,50 +213,57 @@ impl Scan {
         ending
     }
 
-    /// Reads those that come next and start within `room` bytes, and gives their size. It stops before a call whose
-    /// times are damaged, or that ends after a sample is due.
+    /// Stops before a call whose times are damaged, or that ends after a sample is due. Gives the last that it took.
     #[inline(never)]
-    fn read_empty_calls(
+    fn spend_in_leaf_calls<'a>(
         &mut self,
         shared: &Shared<'_>,
-        fields: Fields<'_>,
-        room: usize,
-        visits: &mut Vec<(StackId, Ticks)>,
-    ) -> usize {
-        let mut cursor = self.cursor;
-        let mut rest = fields;
-        let least_rest = fields.remaining().saturating_sub(room);
-        while rest.remaining() > least_rest
-            && let Some(call) = usual::empty_call(&rest)
-        {
-            let enter = self.location.local.corrected(call.enter);
-            let leave = self.location.local.corrected(call.leave);
-            if enter < cursor.now || leave < enter || leave > self.sampler.due {
+        calls: &'a [LeafCall],
+    ) -> Option<&'a LeafCall> {
+        let local = &self.location.local;
+        let due = self.sampler.due;
+        let mut now = self.cursor.now;
+        let mut ticks = [0; MOST_LEAF_CALLS];
+        let mut count = 0;
+        for (call, ticks) in calls.iter().zip(&mut ticks) {
+            let enter = local.corrected(call.enter);
+            let leave = local.corrected(call.leave);
+            if enter < now || leave < enter || leave > due {
                 break;
             }
-            let function = self.location.function(shared.archive, call.region);
-            let stacks = &mut self.location.stacks;
-            let callee = stacks.enter(cursor.stack, function, shared.paths);
-            visits.push((callee, leave - enter));
-            cursor.now = leave;
-            rest.skip(call.size);
-            rest.prefetch();
+            *ticks = leave - enter;
+            now = leave;
+            count += 1;
         }
-        cursor.steps = cursor.steps.wrapping_add(2 * visits.len() as u32);
-        // In one loop with the look-ups, each of them would wait for the sum of the call before.
-        let mut in_calls = 0;
-        for (callee, ticks) in visits.drain(..) {
-            self.tally.spend_in_visit(callee, ticks);
-            in_calls += ticks;
+        let calls = &calls[..count];
+        let last = calls.last()?;
+
+        // In one loop with the sums, each look-up would wait for the sum of the call before.
+        let caller = self.cursor.stack;
+        let stacks = &mut self.location.stacks;
+        let mut known = stacks.callees(caller);
+        let mut callees = [StackId::EMPTY; MOST_LEAF_CALLS];
+        for (call, callee) in calls.iter().zip(&mut callees) {
+            if let Some(stack) = known.get(call.function) {
+                *callee = StackId(stack);
+            } else {
+                *callee = stacks.enter(caller, call.function, shared.paths);
+                known = stacks.callees(caller);
+            }
         }
-        let size = fields.remaining() - rest.remaining();
-        if size > 0 {
-            self.tally
-                .spend(cursor.stack, cursor.now - cursor.since - in_calls);
-            cursor.since = cursor.now;
-            self.cursor = cursor;
-        }
-        size
+        let in_calls = self
+            .tally
+            .spend_in_visits(&callees[..count], &ticks[..count]);
+        self.tally.spend(caller, now - self.cursor.since - in_calls);
+        self.cursor = Cursor {
+            now,
+            since: now,
+            stack: caller,
+            steps: self.cursor.steps.wrapping_add(2 * count as u32),
+        };
+        let events = calls.iter().map(|call| 2 + u64::from(call.inner_events));
+        self.event_count += events.sum::<u64>();
+        Some(last)
     }
 
     /// For the timestamp record at `offset`, which gives the time `now`. Returns where the next checkpoint is due.

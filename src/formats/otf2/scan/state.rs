@@ -181,6 +181,7 @@ impl Scan {
         self.cursor.move_to(StackId::NOWHERE, &mut self.tally);
         location.steps = self.cursor.steps;
         location.checkpoints.shrink_to_fit();
+        location.stacks.shrink_to_fit();
         if self.state == State::Complete {
             self.sampler.finish();
         }

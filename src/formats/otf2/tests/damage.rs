@@ -48,6 +48,38 @@ fn zeros_in_place_of_events_are_noticed() {
 }
 
 #[test]
+fn a_time_out_of_order_inside_a_call_is_noticed() {
+    const MARKED: u64 = 0x1234;
+    let send = Send {
+        to: 0,
+        tag: 0,
+        bytes: 8,
+    };
+    let calls = [
+        call("work", 10, 20, &[]),
+        call("MPI_Send", MARKED - 10, MARKED + 10, &[(MARKED, send)]),
+        call("work", MARKED + 20, MARKED + 30, &[]),
+    ];
+    for wrong in [MARKED - 11, MARKED + 11] {
+        let folder = write(1, &[call("main", 0, 2 * MARKED, &calls.concat())]);
+        let warns = || {
+            open(folder.path())
+                .warnings
+                .iter()
+                .any(|text| text.contains("cut or damaged"))
+        };
+        assert!(!warns());
+        change(&folder.path().join("traces/0.evt"), |bytes| {
+            // The first timestamp follows the chunk's header and its own id.
+            let start = u64::from_le_bytes(bytes[19..27].try_into().unwrap());
+            let at = memchr::memmem::find(bytes, &(start + MARKED).to_le_bytes()).unwrap();
+            bytes[at..at + 8].copy_from_slice(&(start + wrong).to_le_bytes());
+        });
+        assert!(warns());
+    }
+}
+
+#[test]
 fn a_missing_rank_is_named_and_its_collectives_charge_no_wait() {
     let end = CollectiveEnd {
         operation: Operation::Barrier,
