@@ -3,6 +3,8 @@
 //! rayon's iterators are compiled anew for every closure. These reach it through `dyn`, so it is compiled once, at
 //! the price of a lock for each piece. Finer work uses rayon itself.
 
+use std::sync::atomic::{AtomicUsize, Ordering};
+
 use parking_lot::Mutex;
 use rayon::prelude::*;
 
@@ -54,6 +56,37 @@ pub fn try_map_with<I: Send, S: Send, T: Send>(
         idle.lock().push(scratch);
         Ok(result)
     })
+}
+
+/// As `try_map_with` on the positions below `count`, but hands each result to `take` as soon as it has had all earlier
+/// ones. Few results exist at a time, and most are still in the processor's cache when they are taken.
+pub fn try_stream<S: Send, T: Send>(
+    count: usize,
+    new_scratch: impl Fn() -> S + Sync,
+    work: impl Fn(&mut S, usize) -> Result<T> + Sync,
+    mut take: impl FnMut(usize, T) + Send,
+) -> Result<()> {
+    let results: Vec<Mutex<Option<T>>> = (0..count).map(|_| Mutex::new(None)).collect();
+    let mut taken = 0;
+    let take_ready = Mutex::new(|| {
+        while let Some(result) = results.get(taken).and_then(|result| result.lock().take()) {
+            take(taken, result);
+            taken += 1;
+        }
+    });
+    // Workers would otherwise begin far apart.
+    let begun = AtomicUsize::new(0);
+    try_map_with(0..count, new_scratch, |scratch, _| {
+        let position = begun.fetch_add(1, Ordering::Relaxed);
+        let result = work(scratch, position)?;
+        *results[position].lock() = Some(result);
+        if let Some(mut take_ready) = take_ready.try_lock() {
+            take_ready();
+        }
+        Ok(())
+    })?;
+    take_ready.into_inner()();
+    Ok(())
 }
 
 pub fn for_each<I: Send>(items: impl IntoIterator<Item = I>, work: impl Fn(I) + Sync) {
@@ -116,6 +149,25 @@ mod tests {
         let uses = try_map_with(0..1000, || 0, count_uses).unwrap();
         let made = uses.iter().filter(|&&uses| uses == 1).count();
         assert!((1..=rayon::current_num_threads()).contains(&made));
+    }
+
+    #[test]
+    fn a_stream_hands_on_every_result_in_order() {
+        for count in [0, 1, 3 * MOST_TASKS + 1] {
+            let mut taken = Vec::new();
+            let double = |_: &mut (), position| Ok(2 * position);
+            try_stream(
+                count,
+                || (),
+                double,
+                |position, result| taken.push((position, result)),
+            )
+            .unwrap();
+            let expected: Vec<_> = (0..count)
+                .map(|position| (position, 2 * position))
+                .collect();
+            assert_eq!(taken, expected);
+        }
     }
 
     #[test]

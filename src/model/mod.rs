@@ -48,7 +48,7 @@ pub use metric::*;
 pub use natural_order::natural_order;
 pub use packed::*;
 pub use parameters::*;
-pub use prefetch::{prefetch, prefetch_at};
+pub use prefetch::{prefetch, prefetch_at, prefetch_earlier};
 pub use preview::{PreviewLane, TracePreview};
 pub use rank_costs::*;
 pub use ranks::*;

@@ -11,6 +11,14 @@ pub fn prefetch<T>(items: &[T]) {
     }
 }
 
+/// For a list that is read backwards, and has come to this position.
+#[inline(always)]
+pub fn prefetch_earlier<T>(items: &[T], position: usize) {
+    const LINES_AHEAD: usize = 5;
+    let address = items.as_ptr().wrapping_add(position);
+    prefetch_at(address.wrapping_byte_sub(LINES_AHEAD * CACHE_LINE));
+}
+
 /// It is a hint that reads nothing, so the address need not be valid.
 #[cfg(target_arch = "x86_64")]
 #[allow(unsafe_code)]

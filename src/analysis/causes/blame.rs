@@ -7,10 +7,11 @@ use super::hints::Hints;
 use super::profile::{Profile, Worked};
 use super::tally::Tally;
 use crate::error::Result;
-use crate::model::{ContextId, Ticks, TraceRowId, prefetch};
+use crate::model::{ContextId, Ticks, TraceRowId, prefetch, prefetch_earlier};
 use crate::parallel;
 use crate::progress::Progress;
 
+const CASES_PER_TASK: usize = 256;
 /// A waiter's work is fetched so many cases before its own.
 const CASES_AHEAD: usize = 4;
 
@@ -36,8 +37,10 @@ pub struct Case {
 }
 
 impl Case {
+    #[inline(always)]
     pub fn new(graph: &Graph, id: StallId, hints: &mut Hints) -> Self {
         let stall = id.get(graph);
+        prefetch_earlier(graph.stalls(id.row), id.position as usize);
         let met = graph
             .meetings
             .latest(id.row, stall.cause, stall.start, hints);
@@ -92,10 +95,6 @@ pub struct Parts<'a> {
 }
 
 impl Blame {
-    pub fn case_count(&self) -> usize {
-        self.cases.len()
-    }
-
     #[inline]
     pub fn cases(&self) -> impl Iterator<Item = Parts<'_>> {
         self.cases.iter().map(|places| Parts {
@@ -108,35 +107,56 @@ impl Blame {
     }
 }
 
-/// In the order of the cases. Each row is read once, from the first time that a case asks about to the last.
-pub fn blame(graph: &Graph, cases: &[Case], progress: &Progress) -> Result<Vec<Blame>> {
-    const CASES_PER_TASK: usize = 512;
-    let mut cuts = vec![Cuts::default(); graph.threads.len()];
-    for case in cases {
-        cuts[{ case.stall.cause }.index()]
-            .as_cause
-            .add(case.of_cause());
-        cuts[case.id.row.index()].as_waiter.add(case.of_waiter());
-    }
-    let read = |tally: &mut Tally, (row, cuts): (usize, Cuts)| {
-        Profile::read(
-            graph,
-            TraceRowId::new(row),
-            cuts.ascending(),
-            tally,
-            progress,
-        )
-    };
-    let rows = cuts.into_iter().enumerate();
-    let profiles: Vec<Profile> =
-        parallel::try_map_with(rows, || Tally::new(graph.tree.count()), read)?;
+/// Some cases, with the work that they ask about.
+pub struct Batch {
+    pub cases: Vec<Case>,
+    /// By row.
+    profiles: Vec<Profile>,
+}
 
-    let of_cases = |comparer: &mut Comparer<'_>, cases: &[Case]| {
-        progress.check()?;
-        Ok(comparer.blame(cases))
-    };
-    let new_comparer = || Comparer::new(graph, &profiles);
-    parallel::try_map_with(cases.chunks(CASES_PER_TASK), new_comparer, of_cases)
+impl Batch {
+    /// Each row is read once, from the first time that a case asks about to the last.
+    pub fn read(graph: &Graph, cases: Vec<Case>, progress: &Progress) -> Result<Self> {
+        let mut cuts = vec![Cuts::default(); graph.threads.len()];
+        for case in &cases {
+            cuts[{ case.stall.cause }.index()]
+                .as_cause
+                .add(case.of_cause());
+            cuts[case.id.row.index()].as_waiter.add(case.of_waiter());
+        }
+        let read = |tally: &mut Tally, (row, cuts): (usize, Cuts)| {
+            Profile::read(
+                graph,
+                TraceRowId::new(row),
+                cuts.ascending(),
+                tally,
+                progress,
+            )
+        };
+        let rows = cuts.into_iter().enumerate();
+        let profiles = parallel::try_map_with(rows, || Tally::new(graph.tree.count()), read)?;
+        Ok(Self { cases, profiles })
+    }
+
+    /// Gives `take` the cases in their order, some at a time, with their blame.
+    pub fn blame(
+        &self,
+        graph: &Graph,
+        progress: &Progress,
+        take: &mut (dyn FnMut(&[Case], Blame) + Send),
+    ) -> Result<()> {
+        let tasks: Vec<&[Case]> = self.cases.chunks(CASES_PER_TASK).collect();
+        let of_task = |comparer: &mut Comparer<'_>, task: usize| {
+            progress.check()?;
+            Ok(comparer.blame(tasks[task]))
+        };
+        parallel::try_stream(
+            tasks.len(),
+            || Comparer::new(graph, &self.profiles),
+            of_task,
+            |task, blame| take(tasks[task], blame),
+        )
+    }
 }
 
 /// The times that the cases ask about on one row. The cases go back in time, so each of the four lists mostly falls.
@@ -209,9 +229,9 @@ impl<'a> Comparer<'a> {
         };
         let of_waiter = |case: &Case| self.work(case.id.row, &case.of_waiter());
         let of_waiters: Vec<&[Worked]> = cases.iter().map(of_waiter).collect();
-        blame
-            .excess
-            .reserve(of_waiters.iter().map(|work| work.len() + 1).sum());
+        let parts = of_waiters.iter().map(|work| work.len() + 1).sum();
+        blame.excess.reserve(parts);
+        blame.contexts.reserve(parts);
         let have_same_cause = |a: &Case, b: &Case| {
             ({ a.stall.cause }, a.of_cause()) == ({ b.stall.cause }, b.of_cause())
         };
@@ -227,6 +247,7 @@ impl<'a> Comparer<'a> {
                 has_ended,
             );
             let stalls = thread.stalls_from(near.start + ended, interval.end);
+            prefetch_earlier(&thread.stalls, stalls.start);
 
             // A stall that has had its turn can take no more cost, and counts as work. Only the last can be one.
             let last_turn = thread.stalls[stalls.clone()]

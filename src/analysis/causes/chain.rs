@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::blame::{Case, StallId, blame};
+use super::blame::{Batch, Case, StallId};
 use super::graph::{Graph, Stall};
 use super::hints::Hints;
 use super::work::read_work;
@@ -40,7 +40,9 @@ pub fn chain(graph: &Graph, wait: &Wait, progress: &Progress) -> Result<Option<C
     while links.len() < MOST_LINKS {
         let cause = case.stall.cause;
         links.push((case.id.row, case.stall));
-        let blames = blame(graph, &[case], progress)?;
+        let mut blames = Vec::new();
+        let batch = Batch::read(graph, vec![case], progress)?;
+        batch.blame(graph, progress, &mut |_, blame| blames.push(blame))?;
         let Some(parts) = blames.iter().flat_map(|blame| blame.cases()).next() else {
             break;
         };

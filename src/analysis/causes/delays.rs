@@ -2,7 +2,7 @@
 //!
 //! Each stall is shared among the parts of its cause's lateness. Excess work keeps its share as a short-term cost.
 //! A stall of the cause takes its share along, and so to other work as a long-term cost. That needs the stalls in
-//! order from the end of the run. They are taken in batches, so that only one batch's work is in memory.
+//! order from the end of the run. They are taken in batches, so that only the work of two is in memory.
 
 use std::cmp::Reverse;
 use std::collections::VecDeque;
@@ -11,7 +11,7 @@ use std::ops::Range;
 use rayon::prelude::*;
 use rustc_hash::FxHashMap;
 
-use super::blame::{Blame, Case, Parts, StallId, blame};
+use super::blame::{Batch, Blame, Case, Parts, StallId};
 use super::graph::Graph;
 use super::hints::Hints;
 use crate::cache::size::nested_bytes;
@@ -27,7 +27,7 @@ const BATCH_PER_ROW: usize = 512;
 const SMALLEST_BATCH: usize = 1 << 14;
 
 /// The waiting that one context causes on one row, in ticks.
-#[derive(Clone, Copy, Debug, Default)]
+#[derive(Clone, Copy, Debug)]
 pub(super) struct DelayCost {
     pub short: f64,
     pub long: f64,
@@ -57,25 +57,16 @@ impl Delays {
             accounts: Accounts::new(graph.threads.len(), graph.tree.count()),
             positions: Vec::new(),
         };
-        let mut prepare = || -> Result<(Vec<Case>, Vec<Blame>)> {
-            let cases = batches.next();
-            let blames = blame(graph, &cases, progress)?;
-            Ok((cases, blames))
-        };
-        let mut batch = prepare()?;
-        while !batch.0.is_empty() {
-            let (cases, blames) = batch;
-            // Only the settling is serial, so it runs beside the reading for the next batch.
-            let settle = || {
-                let mut cases = &cases[..];
-                for blame in &blames {
-                    let (own, later) = cases.split_at(blame.case_count());
-                    ledger.settle_all(own, blame);
-                    cases = later;
-                }
-            };
-            batch = parallel::join(settle, &mut prepare).1?;
-            progress.advance(cases.len() as u64)?;
+        let mut read_next = || Batch::read(graph, batches.next(), progress);
+        let mut batch = read_next()?;
+        while !batch.cases.is_empty() {
+            // The settling is serial, so it runs beside the reading for the next batch.
+            let mut settle = |cases: &[Case], blame: Blame| ledger.settle_all(cases, &blame);
+            let (settled, next) =
+                parallel::join(|| batch.blame(graph, progress, &mut settle), &mut read_next);
+            settled?;
+            progress.advance(batch.cases.len() as u64)?;
+            batch = next?;
         }
 
         Ok(Self {
@@ -265,8 +256,10 @@ impl Ledger {
             }
         }
         if case.stall.is_idle() {
+            let idle = &mut self.accounts.idle;
+            idle.resize(costs.len(), 0.0);
             for (&position, &ticks) in accounts.iter().zip(parts.excess) {
-                costs[position].idle += short * ticks as f64;
+                idle[position] += short * ticks as f64;
             }
         }
         let of_cause = &mut self.handed[{ case.stall.cause }.index()];
@@ -285,11 +278,25 @@ struct Accounts {
     tiles: FxHashMap<(u32, ContextId), usize>,
     /// By context, the first row and the position of the tile that was used last.
     latest_tiles: Vec<Option<(u32, usize)>>,
-    costs: Vec<DelayCost>,
+    costs: Vec<Account>,
+    /// Beside `costs`, as far as any has idle time.
+    idle: Vec<f64>,
+}
+
+/// The fields of a `DelayCost` that every stall changes. Two fill a cache line.
+#[derive(Clone, Copy, Default)]
+#[repr(align(32))]
+struct Account {
+    short: f64,
+    long: f64,
+    largest: f64,
+    costliest: StallId,
 }
 
 impl Accounts {
     const MOST_TILE_ROWS: usize = 64;
+    /// A cache line between tiles. At a stride of a power of two, a row's accounts would evict each other.
+    const GAP: usize = 2;
 
     fn new(rows: usize, contexts: usize) -> Self {
         Self {
@@ -297,6 +304,7 @@ impl Accounts {
             tiles: FxHashMap::default(),
             latest_tiles: vec![None; contexts],
             costs: Vec::new(),
+            idle: Vec::new(),
         }
     }
 
@@ -318,7 +326,7 @@ impl Accounts {
         let tile = *self.tiles.entry((first_row, context)).or_insert_with(|| {
             let tile = self.costs.len();
             self.costs
-                .resize(tile + self.tile_rows, DelayCost::default());
+                .resize(tile + self.tile_rows + Self::GAP, Account::default());
             tile
         });
         self.latest_tiles[context.index()] = Some((first_row, tile));
@@ -336,8 +344,15 @@ impl Accounts {
             let end = tiles.partition_point(|&((first, _), _)| first <= first_row);
             let mut costs = Vec::with_capacity(end - start);
             for &((_, context), tile) in &tiles[start..end] {
-                let cost = self.costs[tile + in_tile];
-                if cost.largest > 0.0 {
+                let account = self.costs[tile + in_tile];
+                if account.largest > 0.0 {
+                    let cost = DelayCost {
+                        short: account.short,
+                        long: account.long,
+                        idle: self.idle.get(tile + in_tile).copied().unwrap_or(0.0),
+                        largest: account.largest,
+                        costliest: account.costliest,
+                    };
                     costs.push((context, cost));
                 }
             }

@@ -3,6 +3,9 @@
 /// Lists whose numbers differ by a multiple of this share a hint, which only makes it a worse one.
 const HINTS: usize = 1024;
 
+/// Most results lie among so many items around the hint.
+const NEAR: usize = 18;
+
 /// The hints never change a result.
 pub struct Hints([u32; HINTS]);
 
@@ -22,6 +25,17 @@ impl Hints {
         is_before: impl Fn(&T) -> bool,
     ) -> usize {
         let hint = &mut self.0[list % HINTS];
+        let first = (*hint as usize).saturating_sub(NEAR / 2);
+        // A search of a fixed length has no branch that could be guessed wrong.
+        if let Some([before, near @ .., after]) =
+            items.get(first..).and_then(<[T]>::first_chunk::<NEAR>)
+            && is_before(before)
+            && !is_before(after)
+        {
+            let position = first + 1 + near.partition_point(is_before);
+            *hint = position as u32;
+            return position;
+        }
         let mut start = items.len().min(*hint as usize);
         let mut end = start;
         let mut stride = 1;

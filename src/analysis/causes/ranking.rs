@@ -13,6 +13,7 @@ use super::hints::Hints;
 use crate::error::Result;
 use crate::model::{Category, ContextId, RankId, Ticks, TraceRowId};
 use crate::order::OrderBy;
+use crate::parallel;
 use crate::progress::Progress;
 
 /// What sort of work makes the others wait.
@@ -72,31 +73,43 @@ pub struct Cause {
 type Entry<'a> = (TraceRowId, ContextId, &'a DelayCost);
 
 /// The `count` costliest among the rows and contexts that pass the test, and how many there are in all.
-pub fn rank_causes(
+pub fn rank_causes<'a>(
     graph: &Graph,
-    delays: &Delays,
+    delays: &'a Delays,
     is_wanted: impl Fn(TraceRowId, ContextId) -> bool,
     count: usize,
     progress: &Progress,
 ) -> Result<(Vec<Cause>, usize)> {
-    let mut by_function: Vec<Vec<Entry<'_>>> =
-        vec![Vec::new(); graph.tree.symbols().functions().len()];
-    for (row, costs) in delays.costs.iter().enumerate() {
-        let row = TraceRowId::new(row);
-        for (context, cost) in costs.iter().filter(|(context, _)| is_wanted(row, *context)) {
-            let function = graph.tree.site(*context).function;
-            by_function[function.index()].push((row, *context, cost));
+    let for_each_entry = |visit: &mut dyn FnMut(usize, Entry<'a>)| {
+        for (row, costs) in delays.costs.iter().enumerate() {
+            let row = TraceRowId::new(row);
+            for (context, cost) in costs.iter().filter(|(context, _)| is_wanted(row, *context)) {
+                let function = graph.tree.site(*context).function;
+                visit(function.index(), (row, *context, cost));
+            }
         }
+    };
+    let mut totals: Vec<Option<f64>> = vec![None; graph.tree.symbols().functions().len()];
+    for_each_entry(&mut |function, entry| *totals[function].get_or_insert(0.0) += total(&entry));
+    let with_total = |(function, total): (usize, &Option<f64>)| Some((function, (*total)?));
+    let mut functions: Vec<(usize, f64)> =
+        totals.iter().enumerate().filter_map(with_total).collect();
+    functions.order_by(|a, b| b.1.total_cmp(&a.1));
+    let costliest = &functions[..count.min(functions.len())];
+
+    let mut entries: Vec<Option<Vec<Entry<'_>>>> = vec![None; totals.len()];
+    for &(function, _) in costliest {
+        entries[function] = Some(Vec::new());
     }
-    by_function.retain(|entries| !entries.is_empty());
-    let with_total = |entries: Vec<_>| (entries.iter().map(total).sum(), entries);
-    let mut functions: Vec<(f64, Vec<Entry<'_>>)> =
-        by_function.into_iter().map(with_total).collect();
-    functions.order_by(|a, b| b.0.total_cmp(&a.0));
-    let costliest = functions.iter().take(count);
-    let causes = costliest
-        .map(|(_, entries)| cause(graph, entries, progress))
-        .collect::<Result<_>>()?;
+    for_each_entry(&mut |function, entry| {
+        if let Some(entries) = &mut entries[function] {
+            entries.push(entry);
+        }
+    });
+    let of_costliest = costliest
+        .iter()
+        .filter_map(|&(function, _)| entries[function].take());
+    let causes = parallel::try_map(of_costliest, |entries| cause(graph, &entries, progress))?;
     Ok((causes, functions.len()))
 }
 
