@@ -338,9 +338,12 @@ pub fn verdict(
     if !findings.list.iter().all(is_minor) {
         return None;
     }
-    let is_serial = times.shape.threads == 1 && times.shape.gpu_streams == 0;
+    let shape = times.shape;
     let statement = match times.efficiency.made() {
-        _ if is_serial => {
+        _ if shape.threads == 1 && shape.is_part => {
+            "Only one CPU thread is chosen, and an imbalance shows only among several.".to_owned()
+        }
+        _ if shape.threads == 1 && shape.gpu_streams == 0 => {
             "Only one thread was measured, so there is no imbalance or waiting to find.".to_owned()
         }
         Some(efficiency) if is_efficient => format!(
@@ -351,6 +354,11 @@ pub fn verdict(
             "Only {} of the time is useful work, but no single cause was found.",
             style.percent(efficiency.headline())
         ),
+        None if shape.is_part => "No findings for the chosen ranks.".to_owned(),
+        None if shape.threads == 1 => {
+            "Only one CPU thread was measured, so no thread waits for another. It may still wait for a GPU."
+                .to_owned()
+        }
         None => "No findings: this measurement does not show how long each rank worked and waited."
             .to_owned(),
     };

@@ -110,6 +110,22 @@ fn ranks_with_different_jobs_of_equal_length_have_nothing_to_fix() {
 }
 
 #[test]
+fn a_choice_of_ranks_is_not_taken_for_all_that_was_measured() {
+    let paths: [Path; 2] = [MAIN, (1, "solve", |_| 9.9)];
+    let serial = profile(1, 1, &paths, Vec::new()).text("info run");
+    assert!(serial.contains("Only one thread was measured"), "{serial}");
+
+    let program = profile(4, 1, &paths, Vec::new());
+    for (ranks, verdict) in [
+        ("2", "Only one CPU thread is chosen"),
+        ("1-2", "No findings for the chosen ranks."),
+    ] {
+        let text = program.text(&format!("info run --ranks {ranks}"));
+        assert!(text.contains(verdict), "{text}");
+    }
+}
+
+#[test]
 fn a_slow_node_is_blamed_unless_its_processes_make_more_calls() {
     let paths: [Path; 4] = [
         MAIN,

@@ -372,3 +372,22 @@ fn the_figure_has_the_times_of_the_report() {
     let message = Program::with_demo().refusal("plot gpu before -o gpus.svg");
     assert!(message.contains("no GPU is traced"), "{message}");
 }
+
+#[test]
+fn one_thread_with_a_busy_gpu_is_not_said_to_lack_measurements() {
+    let program = Program::in_empty_folder();
+    let layout = Layout {
+        processes: 1,
+        threads: 2,
+        big_endian: false,
+    };
+    let mut trace = Writer::create(&program.folder().join("run"), layout).unwrap();
+    trace.mark_as_stream(1);
+    for (row, name) in [(0, "main"), (1, "kernel")] {
+        trace.push(row, 0, Event::Enter(name));
+        trace.push(row, 1000, Event::Leave(name));
+    }
+    trace.finish().unwrap();
+    let text = program.text("info run");
+    assert!(text.contains("Only one CPU thread was measured"), "{text}");
+}

@@ -16,6 +16,8 @@ pub struct Shape {
     pub processes: usize,
     pub threads: usize,
     pub gpu_streams: usize,
+    /// The run has further ranks.
+    pub is_part: bool,
 }
 
 pub fn shape(run: &Run) -> Shape {
@@ -34,6 +36,7 @@ pub fn shape(run: &Run) -> Shape {
         processes: run.processes().unwrap_or(0),
         threads: count(RankKind::Cpu),
         gpu_streams: count(RankKind::Gpu),
+        is_part: chosen.len() < run.experiment.ranks.len(),
     }
 }
 
