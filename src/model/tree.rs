@@ -7,6 +7,7 @@ use std::sync::Arc;
 use rustc_hash::FxHashMap;
 use serde::{Deserialize, Serialize};
 
+use super::reserve::reserve_in_proportion;
 use super::{ContextId, FileId, Function, FunctionId, StoredId, Symbols, base_name};
 use crate::cache::size::{map_bytes, vec_bytes};
 
@@ -266,6 +267,13 @@ impl TreeBuilder {
         self.stored_ids
             .push(stored_id.map_or(NO_STORED_ID, |id| id.0));
         ContextId::new(self.sites.len() - 1)
+    }
+
+    /// Makes room for `growth` times as many contexts as it has, on top of those.
+    pub fn reserve_in_proportion(&mut self, growth: f64) {
+        reserve_in_proportion(&mut self.parents, growth);
+        reserve_in_proportion(&mut self.sites, growth);
+        reserve_in_proportion(&mut self.stored_ids, growth);
     }
 
     pub fn set_detail(&mut self, context: ContextId, detail: impl Into<Box<str>>) {

@@ -1,6 +1,6 @@
 //! The values that `experiment.xml` holds itself: sums and statistics over all threads, with six digits.
 
-use crate::model::{ContextId, StoredStatistics};
+use crate::model::{ContextId, StoredStatistics, reserve_in_proportion};
 use crate::order::OrderBy;
 
 /// How far apart two sums of the same values can be after rounding to six digits, as a share of either.
@@ -21,6 +21,10 @@ pub struct Cells(Vec<Cell>);
 impl Cells {
     pub fn with_capacity(capacity: usize) -> Self {
         Self(Vec::with_capacity(capacity))
+    }
+
+    pub fn reserve_in_proportion(&mut self, growth: f64) {
+        reserve_in_proportion(&mut self.0, growth);
     }
 
     #[inline]

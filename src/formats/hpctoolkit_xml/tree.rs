@@ -72,6 +72,9 @@ pub fn read(file: &Bytes, header: &Header, progress: &Progress) -> Result<Profil
             || parallel::map(ahead, |bytes| (bytes.clone(), scanner.scan(bytes.clone()))),
         );
         joined?;
+        if passed == 0 && joiner.position > start {
+            joiner.reserve(start);
+        }
         scanned = next;
         progress.advance(batch.len() as u64)?;
     }
@@ -175,6 +178,17 @@ impl<'a> Joiner<'a> {
             });
         }
         Ok(())
+    }
+
+    /// Expects the rest of the file to be like the tree so far, which began at `start`.
+    fn reserve(&mut self, start: u64) {
+        const SPARE: f64 = 1.2;
+        let rest = self.file.size().saturating_sub(self.position);
+        let growth = SPARE * rest as f64 / (self.position - start) as f64;
+        self.builder.reserve_in_proportion(growth);
+        for cells in &mut self.columns {
+            cells.reserve_in_proportion(growth);
+        }
     }
 
     fn add_items(&mut self, chunk: &Chunk) -> std::result::Result<(), String> {
