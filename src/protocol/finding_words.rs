@@ -356,7 +356,7 @@ pub fn verdict(
         ),
         None if shape.is_part => "No findings for the chosen ranks.".to_owned(),
         None if shape.threads == 1 => {
-            "Only one CPU thread was measured, so no thread waits for another. It may still wait for a GPU."
+            "Only one CPU thread was measured, so no imbalance between threads can show. It may still wait for a GPU."
                 .to_owned()
         }
         None => "No findings: this measurement does not show how long each rank worked and waited."
