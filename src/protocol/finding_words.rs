@@ -344,7 +344,7 @@ pub fn verdict(
             "Only one CPU thread is chosen, and an imbalance shows only among several.".to_owned()
         }
         _ if shape.threads == 1 && shape.gpu_streams == 0 => {
-            "Only one thread was measured, so there is no imbalance or waiting to find.".to_owned()
+            "Only one thread was measured, so no imbalance between threads can show.".to_owned()
         }
         Some(efficiency) if is_efficient => format!(
             "Nothing is worth fixing in the parallelism: {} of the time is useful work.",

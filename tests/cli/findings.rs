@@ -113,7 +113,10 @@ fn ranks_with_different_jobs_of_equal_length_have_nothing_to_fix() {
 fn a_choice_of_ranks_is_not_taken_for_all_that_was_measured() {
     let paths: [Path; 2] = [MAIN, (1, "solve", |_| 9.9)];
     let serial = profile(1, 1, &paths, Vec::new()).text("info run");
-    assert!(serial.contains("Only one thread was measured"), "{serial}");
+    assert!(
+        serial.contains("Only one thread was measured, so no imbalance between threads can show."),
+        "{serial}"
+    );
 
     let program = profile(4, 1, &paths, Vec::new());
     for (ranks, verdict) in [
